@@ -24,6 +24,7 @@ from exactchain.proof.certificates.minimax import minimax_certificate
 from exactchain.proof.certificates.players import equilibrium_certificate, mixed_certificate
 from exactchain.proof.document import Document
 from exactchain.proof.guarantees import find_witness, read_play
+from exactchain.proof.lean import in_lean
 from exactchain.proof.options import Options
 from exactchain.proof.patterns import with_rule
 from exactchain.proof.profiles import mixed_play, replies
@@ -249,4 +250,9 @@ def proof_of(result: Result[object, object], options: Options) -> Proof:
         raise ModelError(f"exactchain has no proof of the {result.question.words()}")
     argue = _by_matrices if isinstance(result.model, SimultaneousModel) else ARGUMENTS[type(result.question)]
     state, write, certify = argue(result, options)
-    return Proof(result.value, lambda: with_problem(write(), state(), options), certify)
+    return Proof(
+        result.value,
+        lambda: with_problem(write(), state(), options),
+        certify,
+        partial(in_lean, result, options),
+    )

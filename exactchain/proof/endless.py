@@ -6,6 +6,7 @@ from exactchain.arithmetic.bounds import Bounds
 from exactchain.endless import Branching, Walk, endless_model
 from exactchain.errors import ModelError
 from exactchain.proof.document import Block, Document
+from exactchain.proof.lean import in_lean
 from exactchain.proof.options import Options
 from exactchain.proof.result import Proof
 from exactchain.proof.writeups.paragraphs import title
@@ -59,7 +60,7 @@ def endless_proof(result: Result[Any, Any], options: Options) -> Proof:
             title(options, [subject]), [*rules_in_words(options.rules or ""), *blocks, *notation.appendix()]
         )
 
-    return Proof(result.value, write, _no_certificate)
+    return Proof(result.value, write, _no_certificate, lambda: in_lean(result, options))
 
 
 class _Prover:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from exactchain.arithmetic.exact import Answer
 from exactchain.errors import ModelError
@@ -13,6 +13,7 @@ from exactchain.files import PathLike, by_extension, extension, write_atomically
 from exactchain.proof.certificates import Data, as_json
 from exactchain.proof.document import Digest, Document, Name
 from exactchain.proof.latex import latex
+from exactchain.proof.lean.theorems import not_covered
 from exactchain.proof.markdown import markdown
 from exactchain.proof.pdf import compile_pdf
 from exactchain.proof.plain import plain
@@ -25,7 +26,7 @@ _WRITTEN: dict[str, Callable[[Document], str | bytes]] = {
     ".md": markdown,
     ".txt": lambda document: plain(document) + "\n",
 }
-FORMS = {**_WRITTEN, ".json": None}
+FORMS = {**_WRITTEN, ".json": None, ".lean": None}
 
 
 class Certificate:
@@ -59,6 +60,10 @@ class Certificate:
         return data
 
 
+def _not_in_lean() -> NoReturn:
+    raise not_covered("the extremum of a formula")
+
+
 class Proof:
     """An answer and the reasons for it. `prove` makes one; it prints as text, and renders in a notebook.
 
@@ -68,8 +73,14 @@ class Proof:
     6 True ['6', '0']
     """
 
-    def __init__(self, value: Answer, write: Callable[[], Document], certify: Callable[[], Data]) -> None:
-        self._value, self._write = value, write
+    def __init__(
+        self,
+        value: Answer,
+        write: Callable[[], Document],
+        certify: Callable[[], Data],
+        formalise: Callable[[], str] = _not_in_lean,
+    ) -> None:
+        self._value, self._write, self._formalise = value, write, formalise
         self._certificate = certify if isinstance(certify, Certificate) else Certificate(certify)
         self._saved_as: str | None = None  # the name that the certificate was last given
 
@@ -109,6 +120,14 @@ class Proof:
         """Return the write-up as plain text, without the diagram."""
         return plain(self._cited())
 
+    def lean(self) -> str:
+        """Return a Lean 4 file that states the model and the answer, and proves it with no library.
+
+        It covers `probability`, `expected_steps`, `expected_reward` for rewards of one sign, `stationary`,
+        `max_probability` and `min_probability`. Anything else, or too large a model, raises ModelError.
+        """
+        return self._formalise()
+
     def certificate(self) -> dict[str, Any]:
         """Return the data that `verify` checks, ready for `json.dump`. It has already passed that check.
 
@@ -117,7 +136,7 @@ class Proof:
         return self._certificate()
 
     def save(self, path: PathLike, *, fragment: bool = False) -> None:
-        """Write the proof as .tex, .pdf, .md or .txt, or its certificate as .json.
+        """Write the proof as .tex, .pdf, .md, .txt or .lean, or its certificate as .json.
 
         `fragment` is for .tex, as in `latex`. A PDF needs pdflatex, which is run with shell escape off.
         A write-up that rests on the certificate calls it by the name under which it was last saved, or else
@@ -126,7 +145,9 @@ class Proof:
         form = by_extension(path, FORMS)
         if fragment and extension(path) != ".tex":
             raise ModelError(f"a fragment is LaTeX, so it is saved as .tex and not as {extension(path)}")
-        if form is None:
+        if extension(path) == ".lean":
+            write_atomically(path, self.lean())
+        elif form is None:
             write_atomically(path, self._certificate.file())
             self._saved_as = Path(path).name
         else:

@@ -17,6 +17,7 @@ from exactchain.chain import Chain
 from exactchain.continuous import ContinuousChain
 from exactchain.errors import CertificateError, CertificateLimitError, ModelError
 from exactchain.facade import Facade, model_of
+from exactchain.files import extension
 from exactchain.game import Game
 from exactchain.matrix import MatrixGame
 from exactchain.model.answers import ByState
@@ -179,7 +180,14 @@ def _read(certificate: Any) -> Any:
         return checker.parse(certificate)
     if isinstance(certificate, str) and certificate.lstrip().startswith(("{", "[")):
         return checker.parse(certificate)
-    return checker.read(certificate) if isinstance(certificate, str | os.PathLike) else certificate
+    if not isinstance(certificate, str | os.PathLike):
+        return certificate
+    if extension(certificate) == ".lean":
+        raise CertificateError(
+            "this is a Lean file, not a certificate. It can run code, so exactchain does not open it. If you trust "
+            "it, run `lean` on it; otherwise ask its author for the certificate, which is saved as .json"
+        )
+    return checker.read(certificate)
 
 
 def _decoded_states(names: list[Any]) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tests.benchmarks import chains, dice, discounted, matrices, prism, scale, waiting
+from tests.benchmarks import chains, dice, discounted, lean, matrices, prism, scale, waiting
 from tests.benchmarks.measure import load_libraries, machine
 
 SECTIONS = {
@@ -20,6 +20,8 @@ SECTIONS = {
     "questions": chains.other_questions,
     "symbols": chains.symbols,
     "certificates": chains.certificates,
+    "lean": lean.report,
+    "lean-limits": lean.at_the_limits,
     "startup": chains.startup,
     "cold": waiting.cold,
     "interruption": waiting.interruption,

@@ -1,4 +1,4 @@
-"""Write the proof of an answer, as LaTeX, PDF, Markdown or text, or its certificate as JSON."""
+"""Write the proof of an answer, as LaTeX, PDF, Markdown, text or Lean, or its certificate as JSON."""
 
 import argparse
 import os
@@ -20,6 +20,8 @@ from exactchain.questions.properties import Property
 if TYPE_CHECKING:
     from exactchain.proof import Proof
 
+_FIRST = ".lean", ".json", ".pdf"
+
 
 def _objection(kind: type[Question]) -> str | None:
     holds = holding("a proof", *set(Shape) - {Shape.LIST, Shape.TRUTH})
@@ -36,7 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="a .tex, .pdf, .md or .txt write-up, or a .json certificate; repeatable (by default, print text)",
+        help="a .tex, .pdf, .md or .txt write-up, a .json certificate or a .lean proof; repeatable (by default, "
+        "print text)",
     )
     group.add_argument("--fragment", action="store_true", help="write .tex to \\input, with no preamble")
     group.add_argument("--title", metavar="TEXT", help="the title")
@@ -71,16 +74,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.fragment and ".tex" not in extensions:
         raise ModelError("--fragment needs -o FILE.tex")
     with needing_start():
-        proof = _proof(arguments)
+        proof = _proof(arguments, in_lean=".lean" in extensions)
     # What may fail is written first, and the certificate before any write-up that gives its name.
-    for path in sorted(
-        arguments.output, key=lambda path: (extension(path) != ".json", extension(path) != ".pdf")
-    ):
+    for path in sorted(arguments.output, key=lambda path: [extension(path) != form for form in _FIRST]):
         proof.save(path, fragment=arguments.fragment and extension(path) == ".tex")
         print(f"wrote {path}")
     if not arguments.output:
         print(proof.text())
-    if ".json" not in extensions and needs_certificate(proof):
+    if ".json" not in extensions and set(extensions) != {".lean"} and needs_certificate(proof):
         print(
             "exactchain: note: this proof rests on its certificate. Add -o FILE.json to write it",
             file=sys.stderr,
@@ -88,8 +89,9 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _proof(arguments: argparse.Namespace) -> "Proof":
+def _proof(arguments: argparse.Namespace, *, in_lean: bool) -> "Proof":
     from exactchain.proof.arguments import proof_of
+    from exactchain.proof.lean.theorems import check_covered, check_model
     from exactchain.proof.options import Options
 
     request, model = Request.read(arguments), load_source(arguments)
@@ -100,6 +102,11 @@ def _proof(arguments: argparse.Namespace) -> "Proof":
     )
     options.check(model)
     question = request.only(model.noun).question
+    if in_lean and model.noun in question.about:  # these refusals need not wait for the solver
+        if not isinstance(question, Property):
+            check_covered(question, model)
+        if question.given is None:
+            check_model(model)
     return proof_of(
         question.restated(model) if isinstance(question, Property) else ask(question, model), options
     )

@@ -1,0 +1,38 @@
+"""The largest proofs that are exported. docs/lean.md gives Lean's time and memory at these limits."""
+
+from exactchain.errors import ModelError
+from exactchain.linalg.equations import Rows
+
+MOST_STATES = 10_000
+MOST_MOVES = 40_000
+MOST_DIGITS = 10_000  # of the common denominator of the states' values
+MOST_WORK = 20_000_000  # the moves times those digits
+
+_INSTEAD = "A certificate (.json) can be far larger, and `exactchain verify` checks it"
+
+
+def count_moves(rows: Rows) -> int:
+    """Return how many moves are known."""
+    return len(rows.stored_arrays.columns) if rows.stored_arrays else sum(map(len, rows.weights))
+
+
+def check_size(states: int, rows: Rows) -> None:
+    """Refuse a model that has too many states or moves."""
+    if states > MOST_STATES:
+        raise _past(f"{MOST_STATES:,} states, and this model has {states:,}")
+    if (moves := count_moves(rows)) > MOST_MOVES:
+        raise _past(f"{MOST_MOVES:,} moves, and this model has {moves:,}")
+
+
+def check_length(number: int, rows: Rows) -> None:
+    """Refuse a proof that would have to compute with this number at every move."""
+    moves, digits = count_moves(rows), abs(number).bit_length() * 30103 // 100_000
+    most = min(MOST_DIGITS, MOST_WORK // max(1, moves))
+    if digits > most:
+        raise _past(
+            f"numbers of {most:,} digits for a model of {moves:,} moves, and this needs {digits:,} or more"
+        )
+
+
+def _past(limit: str) -> ModelError:
+    return ModelError(f"a Lean proof is limited to {limit}. {_INSTEAD}")
