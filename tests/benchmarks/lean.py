@@ -15,6 +15,10 @@ def _chance(workload):
     return prove(workload.explore()).probability(workload.target)
 
 
+def _race(goal):
+    return workloads.Workload(lambda n: workloads.evenly([min(n + k, goal) for k in (1, 2, 3, 4)]), 0, [goal], goal)
+
+
 def _shuffle(size, moves):
     """Each move adds a fixed amount, so the shares are equal and their numbers are short."""
     steps = [k * k for k in range(moves)]
@@ -28,10 +32,10 @@ GALLERY = {
     "Two-player Pig to 10": lambda: prove(gallery.pig(10)).max_probability("win"),
 }
 LARGEST = {
-    "Shut the Box, 11 tiles": lambda: _chance(workloads.shut_the_box(11)),
+    "A race: 10,000 states and 40,000 moves": lambda: _chance(_race(9999)),
     "Optimal Shut the Box, 9 tiles": lambda: prove(gallery.shut_the_box_optimal()).max_probability("win"),
-    "A walk on a circle, `stationary`": lambda: prove(_shuffle(10_000, 4)).stationary(),
-    "Ruin, with answers of 2,000 digits": lambda: _chance(workloads.ruin(4400, Fraction(1, 4))),
+    "`stationary`: 2,000 states and 8,000 moves": lambda: prove(_shuffle(2000, 4)).stationary(),
+    "Ruin: 8,800 moves and 2,100 digits": lambda: _chance(workloads.ruin(4400, Fraction(1, 4))),
 }
 
 
@@ -61,4 +65,4 @@ def report(cap):
 
 
 def at_the_limits(cap):
-    _table(GALLERY | LARGEST)
+    _table(dict([next(iter(GALLERY.items()))]) | LARGEST)

@@ -167,7 +167,10 @@ def test_lean_accepts_awkward_models(tmp_path):
     rare = Fraction(1, 7**5200)  # its digits are past what Python's `str` allows
     far = Chain.explore(lambda n: {n + 1: "1/2", "out": "1/2"}, start=0, stop=["out"], horizon=4)
     aside = Chain({"a": {"end": 1}, "b": {"a": 1}, "c": {"c": 1}}, start="a", stop=["end"])
+    wheel = Chain.explore(lambda n: {0: 1} if n else dict.fromkeys(range(70), "1/70"), start=0)  # long lists
     proofs = [
+        prove(wheel).stationary(),
+        prove(wheel).expected_reward(target=7, on_moves=lambda a, b: Fraction(b, 3)),
         prove(Chain({0: {1: rare, 2: 1 - rare}}, start=0, stop=[1, 2])).probability(1),
         prove(far).probability(2),
         prove(far).expected_steps([2, "out"]),
@@ -323,7 +326,9 @@ def test_the_limits_are_where_they_are_said_to_be():
         prove(line(most)).expected_steps().lean()
     side = math.isqrt(limits.MOST_MOVES) + 1
     with pytest.raises(ModelError, match=f"limited to {limits.MOST_MOVES:,} moves"):
-        prove(line(side, lambda n: dict.fromkeys(range(side), Fraction(1, side)))).stationary().lean()
+        prove(line(side, lambda n: dict.fromkeys(range(side), Fraction(1, side)))).probability(1).lean()
+    with pytest.raises(ModelError, match="limited to 2,000 states for a stationary distribution"):
+        prove(line(2000)).stationary().lean()
     with pytest.raises(ModelError, match=r"limited to numbers of [\d,]+ digits"):
         prove(gallery.gamblers_ruin(1500, 3000, Fraction(1, 10**6))).expected_steps().lean()
 

@@ -106,7 +106,7 @@ def _proof(arguments: argparse.Namespace, *, in_lean: bool) -> "Proof":
         if not isinstance(question, Property):
             check_covered(question, model)
         if question.given is None:
-            check_model(model)
+            check_model(question, model)
     return proof_of(
         question.restated(model) if isinstance(question, Property) else ask(question, model), options
     )

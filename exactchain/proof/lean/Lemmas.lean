@@ -42,14 +42,18 @@ def chanceWithin (chain : List (Nat × State)) (n s : Nat) : Rat :=
 inductive Stage where
   /-- Play stops, and nothing more is paid. -/
   | target
-  /-- `pay` is paid, and the next state is drawn. A pair `(t, x)` in `extra` pays `x` more if that is `t`. -/
-  | move (pay : Rat) (d : Draw) (extra : List (Nat × Rat) := [])
+  /-- `pay` is paid, and the next state is drawn. Any `extra` lists what each pair of the draw pays too. -/
+  | move (pay : Rat) (d : Draw) (extra : List Rat := [])
+
+/-- What such a move pays on average. -/
+def owed (pay : Rat) (d : Draw) (extra : List Rat) : Rat :=
+  pay + ((d.moves.zip extra).map fun ((w, _), x) => (w : Rat) * x).sum / d.outOf
 
 /-- The expected total that is paid in the first `n` moves, from state number `s`. -/
 def totalWithin (chain : List (Nat × Stage)) (n s : Nat) : Rat :=
   match chain.lookup s, n with
   | some (.move pay d extra), k + 1 =>    -- what one move pays, and then the next k moves
-    pay + d.mean fun t => (extra.lookup t).getD 0 + totalWithin chain k t
+    owed pay d extra + d.mean (totalWithin chain k)
   | _, _ => 0                             -- it has stopped, or has no move left
 
 -- PART games
@@ -340,20 +344,6 @@ theorem Witness.chance_sound {c : Witness} {chain start answer} (h : Checked c.c
   | .move d, k + 1 => simpa [found, Rat.zero_add] using (ih k (by omega)).step test
 
 -- PART lemmas on payments
-/-- What a move pays on average. -/
-def owed (pay : Rat) (d : Draw) : List (Nat × Rat) → Rat
-  | [] => pay
-  | extra => pay + d.mean fun t => (extra.lookup t).getD 0
-
-theorem owed_eq (pay : Rat) (d : Draw) (extra : List (Nat × Rat)) (x : Nat → Rat) :
-    pay + d.mean (fun t => (extra.lookup t).getD 0 + x t) = owed pay d extra + d.mean x := by
-  cases extra with
-  | nil => simp [owed, Rat.zero_add]
-  | cons e l =>
-    have := d.mean_linear 1 1 (fun t => ((e :: l).lookup t).getD 0) x
-    simp only [Rat.one_mul] at this
-    simp only [owed, this, Rat.add_assoc]
-
 /-- A target is worth nothing. Elsewhere `scale` times the payment is a whole number, which passes a test. -/
 noncomputable def Witness.pays (c : Witness) (test : Nat → Nat → Draw → Bool) (s : Nat) (stage : Stage) : Bool :=
   !c.live s || match stage with
@@ -373,7 +363,7 @@ theorem Witness.pays_cases {c : Witness} {test chain s} (h : Checked (c.pays tes
     have ⟨whole, passes⟩ := Bool.and_eq_true_iff.1 passes
     refine .inr ⟨_, d, passes, by unfold totalWithin; simp [found], fun n => ?_⟩
     rw [beq_iff_eq.1 whole, totalWithin.eq_def]
-    simp only [found, owed_eq, Rat.mul_add]
+    simp only [found, Rat.mul_add]
 
 -- PART lemmas on totals
 noncomputable def Witness.total (c : Witness) : Nat → Stage → Bool :=
@@ -620,17 +610,20 @@ noncomputable def Witness.flows (c : Witness) (chain : List (Nat × Draw)) : Lis
   chain.rec [] fun e _ later =>
     e.2.moves.rec later fun m _ rest => (Nat.mul (Nat.div (c.V e.1) e.2.outOf) m.1, m.2) :: rest
 
-noncomputable def only (test : Nat → Bool) (flows : List (Nat × Nat)) : List (Nat × Nat) :=
-  flows.rec [] fun m _ rest => (test m.2).rec rest (m :: rest)
-
 noncomputable def arriving (t : Nat) (flows : List (Nat × Nat)) : Nat :=
   dot (fun s => (Nat.beq s t).rec 0 1) flows
 
-/-- Each state receives its own weight. The flows are dealt out down the tree, which takes `log size` passes. -/
+/-- Deal the flows into three piles: those to states below `key`, to `key`, and above. Then go on to `next`. -/
+noncomputable def deal (key : Nat) (next : (low own high : List (Nat × Nat)) → Bool) (flows : List (Nat × Nat)) :
+    (low own high : List (Nat × Nat)) → Bool :=
+  flows.rec next fun m _ rest low own high => (Nat.ble key m.2).rec (rest (m :: low) own high)
+    ((Nat.ble m.2 key).rec (rest low own (m :: high)) (rest low (m :: own) high))
+
+/-- Each state receives its own weight. The flows are dealt out down the tree, in `log size` passes. -/
 noncomputable def Table.receives (table : Table) (size : Nat) : List (Nat × Nat) → Bool :=
   table.rec (·.isEmpty) fun key v _ _ _ left right flows =>
-    Nat.blt key size && Nat.beq (arriving key flows) v
-      && left (only (Nat.blt · key) flows) && right (only (Nat.blt key ·) flows)
+    deal key (fun low own high => Nat.blt key size && Nat.beq (arriving key own) v && left low && right high)
+      flows [] [] []
 
 theorem arriving_cons (t m l) : arriving t (m :: l) = (if m.2 = t then m.1 else 0) + arriving t l := by
   show m.1 * (Bool.rec 0 1 (Nat.beq m.2 t) : Nat) + arriving t l = _
@@ -638,30 +631,43 @@ theorem arriving_cons (t m l) : arriving t (m :: l) = (if m.2 = t then m.1 else 
   · simp [Nat.ne_of_beq_eq_false h]
   · simp [Nat.eq_of_beq_eq_true h]
 
-theorem arriving_only {test : Nat → Bool} {t} (h : test t) (l) : arriving t (only test l) = arriving t l := by
-  induction l with
-  | nil => rfl
+theorem dealt {key next flows low own high} (h : deal key next flows low own high) :
+    ∃ a b c, next a b c ∧ arriving key b = arriving key own + arriving key flows ∧ ∀ t,
+      (t < key → arriving t a = arriving t low + arriving t flows) ∧
+      (key < t → arriving t c = arriving t high + arriving t flows) := by
+  induction flows generalizing low own high with
+  | nil => exact ⟨low, own, high, h, rfl, fun _ => ⟨fun _ => rfl, fun _ => rfl⟩⟩
   | cons m l ih =>
-    show arriving t (Bool.rec (only test l) (m :: only test l) (test m.2)) = _
-    cases k : test m.2 <;> simp only [arriving_cons, ih] <;> grind
+    have h : (Bool.rec (deal key next l (m :: low) own high) (Bool.rec (deal key next l low own (m :: high))
+      (deal key next l low (m :: own) high) (Nat.ble m.2 key)) (Nat.ble key m.2) : Bool) = true := h
+    have above := Nat.ble_eq (x := key) (y := m.2)
+    have below := Nat.ble_eq (x := m.2) (y := key)
+    cases x : Nat.ble key m.2 <;> cases y : Nat.ble m.2 key <;> simp only [x, y] at h above below
+    all_goals
+      have ⟨a, b, c, passes, same, rest⟩ := ih h
+      simp only [arriving_cons] at same rest ⊢
+      exact ⟨a, b, c, passes, by grind, fun t => by have := rest t; grind⟩
 
 theorem Table.received {table : Table} {size flows} (h : table.receives size flows) (t : Nat) :
     (table.get t).2.1 = arriving t flows ∧ (size ≤ t → (table.get t).2.1 = 0) := by
   induction table generalizing flows with
   | nil => exact ⟨by rw [List.isEmpty_iff.1 h]; rfl, fun _ => rfl⟩
   | node key v u left right lower higher =>
-    have h : (Nat.blt key size && Nat.beq (arriving key flows) v && left.receives size _ && right.receives size _) = true := h
+    have ⟨low, own, high, h, same, rest⟩ := dealt h
+    have h : (Nat.blt key size && Nat.beq (arriving key own) v && left.receives size low
+      && right.receives size high) = true := h
     simp only [Bool.and_eq_true, Nat.blt_eq, Nat.beq_eq] at h
+    simp only [show ∀ t, arriving t [] = 0 from fun _ => rfl, Nat.zero_add] at same rest
     rw [show (Table.node key v u left right).get t
       = (Nat.ble key t).rec (left.get t) ((Nat.ble t key).rec (right.get t) (true, v, u)) from rfl]
     cases a : Nat.ble key t
-    · rw [← arriving_only (test := (Nat.blt · key)) (by grind [Nat.ble_eq, Nat.blt_eq])]
+    · rw [← (rest t).1 (by grind [Nat.ble_eq])]
       exact lower h.1.2
     · cases b : Nat.ble t key
-      · rw [← arriving_only (test := (Nat.blt key ·)) (by grind [Nat.ble_eq, Nat.blt_eq])]
+      · rw [← (rest t).2 (by grind [Nat.ble_eq])]
         exact higher h.2
       · obtain rfl : t = key := by grind [Nat.ble_eq]
-        exact ⟨h.1.1.2.symm, by omega⟩
+        exact ⟨h.1.1.2.symm.trans same, by omega⟩
 
 theorem Witness.arriving_flows {c : Witness} {chain : List (Nat × Draw)}
     (h : ∀ e ∈ chain, 0 < e.2.outOf ∧ c.V e.1 / e.2.outOf * e.2.outOf = c.V e.1) (t : Nat) :

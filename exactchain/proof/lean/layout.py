@@ -40,7 +40,7 @@ def source(theorem: Theorem, options: Options) -> str:
         _heading("2. The model"),
         *_model(theorem, pieces, options),
         _heading("3. The claim"),
-        _comment(f"In words: {theorem.meaning}."),
+        _comment(f"In words: {theorem.meaning}. The file ends with this as a theorem, called `answer`."),
         f"def Claim : Prop :=\n{_filled(theorem.statement, 2)}",
         _heading("4. The proof. Lean checks it, so you may skip to the last lines"),
         *(text for is_lemmas, text in parts if is_lemmas),

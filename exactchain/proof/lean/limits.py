@@ -7,6 +7,7 @@ MOST_STATES = 10_000
 MOST_MOVES = 40_000
 MOST_DIGITS = 10_000  # of the common denominator of the states' values
 MOST_WORK = 20_000_000  # the moves times those digits
+_STATIONARY_SHARE = 5  # its flows are checked all at once, so it gets a fifth of the states and moves
 
 _INSTEAD = "A certificate (.json) can be far larger, and `exactchain verify` checks it"
 
@@ -16,12 +17,12 @@ def count_moves(rows: Rows) -> int:
     return len(rows.stored_arrays.columns) if rows.stored_arrays else sum(map(len, rows.weights))
 
 
-def check_size(states: int, rows: Rows) -> None:
+def check_size(states: int, rows: Rows, *, stationary: bool) -> None:
     """Refuse a model that has too many states or moves."""
-    if states > MOST_STATES:
-        raise _past(f"{MOST_STATES:,} states, and this model has {states:,}")
-    if (moves := count_moves(rows)) > MOST_MOVES:
-        raise _past(f"{MOST_MOVES:,} moves, and this model has {moves:,}")
+    share, where = (_STATIONARY_SHARE, " for a stationary distribution") if stationary else (1, "")
+    for noun, size, most in (("states", states, MOST_STATES), ("moves", count_moves(rows), MOST_MOVES)):
+        if size > most // share:
+            raise _past(f"{most // share:,} {noun}{where}, and this model has {size:,}")
 
 
 def check_length(number: int, rows: Rows) -> None:

@@ -23,6 +23,7 @@ from exactchain.proof.lean.witnesses import Witness
 from exactchain.questions import longrun, optimal, passage, totals
 from exactchain.questions.base import Question, Result
 
+_BRACKETED = 60
 _UNEXPLORED = "its moves were not explored, and play cannot come here"
 
 
@@ -93,16 +94,16 @@ def not_covered(what: str) -> ModelError:
     )
 
 
-def check_model(model: Model) -> None:
+def check_model(question: Question, model: Model) -> None:
     """Refuse a model that has symbols, or is too large. This needs no solving."""
     _require_numbers(model.symbols)
-    check_size(len(model.space), _rows(model))
+    check_size(len(model.space), _rows(model), stationary=isinstance(question, longrun.Stationary))
 
 
 def theorem_of(result: Result[object, object]) -> Theorem:
     """Return the theorem that states a result."""
     check_covered(result.question, result.model)
-    check_model(result.model)
+    check_model(result.question, result.model)
     if isinstance(result.value, Fraction):
         check_length(result.value.denominator, _rows(result.model))
     return _THEOREMS[type(result.question)](result.working, result.value)
@@ -151,8 +152,8 @@ def _total(found: Passage, value: Answer) -> Theorem:
             return Line(".move 0 ⟨0, []⟩", _UNEXPLORED)
         if payments is None:
             return Line(f".move 1 {_row(model.kernel, i)}")
-        paid = [(j, payments.on_moves[i, j]) for j in model.kernel.columns[i] if (i, j) in payments.on_moves]
-        extra = f" [{', '.join(f'({j}, {_number(amount)})' for j, amount in paid)}]" if paid else ""
+        paid = [payments.on_moves.get((i, j), 0) for j in model.kernel.columns[i]]
+        extra = f" {_list(list(map(_number, paid)))}" if any(paid) else ""
         return Line(f".move {_argument(payments.on_states.get(i, 0))} {_row(model.kernel, i)}{extra}")
 
     subject = "the expected total of the first n moves"
@@ -227,13 +228,13 @@ def _best_probability(best: optimal.BestPlay, value: Answer) -> Theorem:
 def _stationary(law: longrun.Law, _: Answer) -> Theorem:
     model, everywhere = law.model, range(len(law.model.space))
     witness, home = witnesses.for_balance(model.kernel, law.weights)
-    shares = ", ".join(_number(Fraction(witness.table[i][0], witness.scale)) for i in everywhere)
+    shares = _list([_number(Fraction(witness.table[i][0], witness.scale)) for i in everywhere])
     return Theorem(
         model,
         _BALANCE._replace(test=f"balance {home}"),
         [[Line(_row(model.kernel, i))] for i in everywhere],
         None,
-        f"∀ p, Stationary chain p ↔ p = shares [{shares}]",
+        f"∀ p, Stationary chain p ↔ p = shares {shares}",
         "these shares, of states 0, 1, 2 and so on, are a stationary distribution, and there is no other",
         witness,
     )
@@ -247,14 +248,19 @@ def _number(value: Any) -> str:
     return fraction_text(Fraction(value)).replace("/", " / ")
 
 
+def _list(items: Sequence[str]) -> str:
+    """Return a list. Lean splits a long one in brackets, and then takes cubic time to find its items' type."""
+    return f"[{', '.join(items)}]" if len(items) <= _BRACKETED else f"({' :: '.join(items)} :: [])"
+
+
 def _argument(value: Any) -> str:
     text = _number(value)
     return text if text.isdigit() else f"({text})"
 
 
 def _draw(total: int, weights: Sequence[int], states: Sequence[int]) -> str:
-    moves = ", ".join(f"({integer_text(int(weight))}, {j})" for weight, j in zip(weights, states))
-    return f"⟨{integer_text(int(total))}, [{moves}]⟩"
+    moves = [f"({integer_text(int(weight))}, {j})" for weight, j in zip(weights, states)]
+    return f"⟨{integer_text(int(total))}, {_list(moves)}⟩"
 
 
 def _row(rows: Rows, i: int) -> str:
