@@ -1,6 +1,7 @@
 """`Audit`: the errors of one value or of many."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
@@ -12,6 +13,7 @@ from exactchain.accuracy.pairing import Path, key_of
 from exactchain.accuracy.precision import FLOAT64, Binary
 from exactchain.accuracy.systems import System
 from exactchain.arithmetic.exact import Answer
+from exactchain.arithmetic.fields import answer_text
 from exactchain.arithmetic.parsing import read_number
 from exactchain.errors import ModelError, UndefinedError
 from exactchain.linalg.equations import Vector
@@ -212,6 +214,20 @@ def verdict_on(audit: Audit, cause: bool | None, how_to_ask: str) -> str:
         lines, closing = [*lines, *parts], [sentence]
     first, *rest = [(f"  {label}:", text) for label, text in lines]
     return "\n".join([audit._headline() + ".", text_table(first, rest), *closing])
+
+
+def as_data(audit: Audit, cause: bool | None) -> dict[str, object]:
+    """Return an audit's measures for JSON, with exact values as text. `cause` is as in `explains`."""
+    data: dict[str, object] = {"correctly_rounded": audit.correctly_rounded}
+    if convention := audit._worst.convention:
+        data["convention"] = convention
+    names = ["exact", "absolute_error", "relative_error", "ulps", "correct_digits"]
+    if explains(audit, cause):
+        names += ["rounded_system", "input_error", "solver_error"]
+    for name in names:
+        with suppress(UndefinedError):
+            data[name] = answer_text(getattr(audit, name))
+    return data
 
 
 def outside(

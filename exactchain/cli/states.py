@@ -8,6 +8,7 @@ from enum import Enum
 
 from exactchain.cli.programs import find_program, read_value, split_pairs
 from exactchain.errors import ModelError
+from exactchain.formats.records import Record
 from exactchain.model.frontier import OpenSpace
 from exactchain.model.naming import State, is_function, is_hashable, mention, mention_some, state_name
 from exactchain.model.players import PlayersModel
@@ -42,7 +43,10 @@ def read_state(model: Model, text: str) -> State:
     """Return the state that is typed, or printed, like this."""
     space = model.space
     for state in _readings(text):
-        if is_hashable(state) and (state in space.index or space.is_unreached(state)):
+        if is_hashable(state) and state in space.index:
+            own = space.states[space.index[state]]
+            return own if isinstance(own, Record) else state  # which prints with its variables
+        if is_hashable(state) and space.is_unreached(state):
             return state
     typed = re.sub(r"\b(true|false)\b", lambda word: word[0].title(), text).replace(" ", "")
     for state in space.states:

@@ -207,7 +207,7 @@ def cell_function(arguments: argparse.Namespace, grid: dict[str, list[object]]) 
     if isinstance(source, Texts):
         parameters = [name for name in grid if request.properties or name not in ("within", "discount")]
         if request.properties == (None,):
-            request = replace(request, properties=tuple(source.titles) or None)
+            request = replace(request, properties=tuple(source.formulas) or None)
     targets = [text for texts in (arguments.target, arguments.avoid, arguments.given) for text in texts or ()]
     programs = {
         text: _program(text)

@@ -60,6 +60,10 @@ class Property(Question):
                 return replace(result, equations=self.restated(model).equations)
         return result
 
+    def span(self, model: Model) -> tuple[Answer, Answer]:
+        """Return the least and the greatest value in an initial state, unless the property is a range itself."""
+        return self._check(model).span()
+
     def _check(self, model: Model) -> "Check":
         if not isinstance(self.text, str | None):
             raise ModelError(f"a property is text, such as 'P=? [ F \"done\" ]', not {mention(self.text)}")

@@ -204,12 +204,14 @@ def draw(found, path):
     figure.savefig(path, dpi=100)
 
 
+STORM_HEADING = "## Storm's methods on published models"  # where the part that storm_methods writes begins
 PAGE = """\
 # Measured floating-point errors
 
 Four float64 solvers answer two questions about the [hard families](auditing.md#the-hard-families), and each
 answer is audited against the exact one. A case passes if its relative error is at most 1e-6. The families
-are built to be hard, so the counts say what can go wrong, and not how often it does.
+are built to be hard, so the counts say what can go wrong, and not how often it does. The last section audits
+[each of Storm's methods on published models](#storms-methods-on-published-models).
 
 {totals}
 
@@ -219,7 +221,7 @@ are built to be hard, so the counts say what can go wrong, and not how often it 
 
 ## Method
 
-This page and its plot are written by one command, which needs the `plot` and `bench` extras:
+The sections above and their plot are written by one command, which needs the `plot` and `bench` extras:
 
 ```sh
 python -m tests.benchmarks.float_errors
@@ -236,8 +238,8 @@ Every solver gets the same matrix, with each entry correctly rounded to float64.
 
 For a probability, Q leaves out the states with no path to the target. For steps, it leaves out only the
 target, as the textbook formula does. Storm does its own graph analysis, which settles a probability of 1 or
-an infinite time without arithmetic. With more time it would answer more cases, and its other solvers and its
-exact mode are not measured here. A Python warning counts as an exception. Storm's log is not read, so an
+an infinite time without arithmetic. With more time it would answer more cases. Its other methods are
+measured below. A Python warning counts as an exception. Storm's log is not read, so an
 answer that is counted as wrong may have come with a line in that log.
 
 Measured on {machine}.
@@ -252,7 +254,9 @@ def main():
     page = PAGE.format(
         totals=totals(found), sections=sections, squarings=SQUARINGS, seconds=STORM_SECONDS, machine=machine()
     )
-    (DOCS / "float-errors.md").write_text(page, encoding="utf-8")
+    path = DOCS / "float-errors.md"
+    _, heading, rest = path.read_text(encoding="utf-8").partition(STORM_HEADING)
+    path.write_text(f"{page}\n{heading}{rest}", encoding="utf-8")
 
 
 if __name__ == "__main__":

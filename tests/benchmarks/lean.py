@@ -16,7 +16,9 @@ def _chance(workload):
 
 
 def _race(goal):
-    return workloads.Workload(lambda n: workloads.evenly([min(n + k, goal) for k in (1, 2, 3, 4)]), 0, [goal], goal)
+    return workloads.Workload(
+        lambda n: workloads.evenly([min(n + k, goal) for k in (1, 2, 3, 4)]), 0, [goal], goal
+    )
 
 
 def _shuffle(size, moves):

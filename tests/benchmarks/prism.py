@@ -68,15 +68,19 @@ def ours(run):
     return timing._replace(answer=list(run["answers"].values()))
 
 
-def storm(run, cap):
-    """Storm is given the model's own constants, and the properties with theirs written in."""
+def for_storm(run):
+    """Return the model's own constants, and the properties with theirs written in."""
     declared = re.findall(r"const\s+\w+\s+(\w+)", (FOLDER / run["properties"]).read_text())
     own = ",".join(f"{name}={value}" for name, value in run["constants"].items() if name not in declared)
-    texts = [
-        re.sub(r"\w+", lambda word: run["constants"][word[0]] if word[0] in declared else word[0], text)
-        for text in formulas(run).values()
-    ]
-    timing = process([ROOT / "tests/prism/storm.py", FOLDER / run["model"], own, *texts], cap)
+    return own, {
+        name: re.sub(r"\w+", lambda word: run["constants"][word[0]] if word[0] in declared else word[0], text)
+        for name, text in formulas(run).items()
+    }
+
+
+def storm(run, cap):
+    own, texts = for_storm(run)
+    timing = process([ROOT / "tests/prism/storm.py", FOLDER / run["model"], own, *texts.values()], cap)
     return timing if timing.capped else timing._replace(answer=timing.answer.split()[-len(texts) :])
 
 

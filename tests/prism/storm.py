@@ -9,7 +9,7 @@ def answers(path, constants, formulas):
     """Return the number of states, and each formula's value in the first initial state, as text."""
     program = stormpy.parse_prism_program(str(path), prism_compatibility=True)
     if constants:
-        program = stormpy.instantiate_constants(program, constants)
+        program = stormpy.instantiate_constants(program, constants)[0]
     properties = [stormpy.parse_property(formula, program) for formula in formulas]
     model = stormpy.build_model[stormpy.Rational](program, properties)
     results = (

@@ -4,6 +4,7 @@ import json
 import re
 
 from exactchain.accuracy.values.layouts import Cell, Names, Notation, Table, tables_of
+from exactchain.accuracy.values.valuations import valuation_table
 from exactchain.errors import ModelError
 from exactchain.files import PathLike
 from exactchain.formats.contents import content_lines, decode, quoted, read_bytes
@@ -35,6 +36,8 @@ def read_tables(path: PathLike, names: Names, sheet: str | None, notation: Notat
     if data.startswith(READERS["npy"].signature):
         return [_from_array(data, notation)]
     text = decode(data)
+    if table := valuation_table(text, names, notation):
+        return [table]
     if text.lstrip().startswith("{"):
         return _from_json(text, notation)
     if inside := _BRACKETED.fullmatch(text):

@@ -53,6 +53,7 @@ class Table:
     cells: list[list[Cell]]
     notation: Notation
     fault: str = ""  # why the grid does not fit the layout
+    may_lack: bool = False  # whether its writer is known to leave some states out
 
     def transposed(self) -> "Table":
         """Return the table with its rows as columns."""

@@ -33,18 +33,29 @@ from exactchain.questions.passage import ExpectedSteps, Probability
 def match_vector(table: Table, names: Names, result: Result[Any, Any]) -> Match:
     """Match a table of one column."""
     keys = names.states if result.question.shape is Shape.BY_OUTCOME else result.model.space.states
+    notes = []
+    is_by_state = result.question.shape is not Shape.BY_OUTCOME
+    if is_by_state and hasattr(result.model.space, "program") and named_axis(table.rows, names) is None:
+        keys = sorted(keys)
+        notes.append(
+            "The values are taken in PRISM's order: by the first variable, then the second, and so on."
+        )
     states = side(table.rows, len(table.cells), names, keys, "value")
-    return _by_state(dict(zip(states, (row[0] for row in table.readings))), keys, result)
+    match = _by_state(dict(zip(states, (row[0] for row in table.readings))), keys, result, table.may_lack)
+    return match._replace(notes=(*notes, *match.notes))
 
 
-def _by_state(values: Mapping[State, Reading], keys: Sequence[State], result: Result[Any, Any]) -> Match:
+def _by_state(
+    values: Mapping[State, Reading], keys: Sequence[State], result: Result[Any, Any], may_lack: bool = False
+) -> Match:
     question, exact, notes = result.question, result.value, []
     if isinstance(question, longrun.ReturnTime):
         exact = return_times(result)
         notes.append("Each value is taken as the return time of its own state.")
     absent = [state for state in keys if state not in values]
-    if absent:
+    if absent and not may_lack:
         _check_absent(absent, exact, result)
+    if absent:
         judged = f"Judged {len(keys) - len(absent):,} of {len(keys):,} states"
         notes.append(f"{judged}. There is no value for {mention_some(absent)}.")
     pairs = {}

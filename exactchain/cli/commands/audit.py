@@ -8,13 +8,14 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from exactchain.arithmetic.fields import answer_text
 from exactchain.cli.mixtures import add_mixture_arguments, audit_strategy
 from exactchain.cli.report import json_value
 from exactchain.cli.request import Asked, Request, add_question_arguments, ask, holding
 from exactchain.cli.sources import add_source_arguments, load_source
 from exactchain.cli.states import read_key, read_state
-from exactchain.errors import ModelError, UndefinedError
+from exactchain.errors import ModelError
+from exactchain.files import extension
+from exactchain.formats.contents import about
 from exactchain.model.answers import ByState
 from exactchain.model.models import GameModel
 from exactchain.model.naming import mention_some, state_name
@@ -28,6 +29,7 @@ from exactchain.questions.properties import Property
 if TYPE_CHECKING:
     from exactchain.accuracy import Audit
     from exactchain.accuracy.pairing import Path
+    from exactchain.accuracy.values.reports import Report
 
 
 def _objection(kind: type[Question]) -> str | None:
@@ -41,7 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the values")
     given = group.add_mutually_exclusive_group()
     given.add_argument("--value", metavar="X", help="the answer from the start, as it was printed")
-    given.add_argument("--values", metavar="FILE", help="a file with the answer from each state, or a matrix")
+    given.add_argument(
+        "--values",
+        metavar="FILE",
+        help="a file with the answer from each state, or a matrix; or the log or results of PRISM or Storm",
+    )
     add_mixture_arguments(given)
     group.add_argument(
         "--policy",
@@ -82,7 +88,16 @@ def run(arguments: argparse.Namespace) -> int:
     limits = {name: text for name, text in limits.items() if text is not None}
     for text in limits.values():
         read_tolerance(text)
-    request, model = Request.read(arguments), load_source(arguments, stop_early=arguments.values is None)
+    request = Request.read(arguments)
+    if (
+        arguments.values is not None
+        and arguments.policy is None
+        and (reports := _reports(request, arguments))
+    ):
+        from exactchain.cli.logs.judging import audit_reports
+
+        return audit_reports(reports, request, arguments, limits)
+    model = load_source(arguments, stop_early=arguments.values is None)
     if arguments.policy is not None:
         check_noun("--policy", ["game"], model.noun, name=arguments.source)
     if is_mixed:
@@ -101,6 +116,19 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"{arguments.source}: {verdicts[0].question}")
         print(*(line for verdict in verdicts for line in verdict.lines), sep="\n")
     return int(not passed)
+
+
+def _reports(request: Request, arguments: argparse.Namespace) -> "list[Report]":
+    """Return what --values holds, if it is a model checker's log or file of results."""
+    from exactchain.accuracy.values.reports import read_reports
+    from exactchain.formats.contents import decode, read_bytes
+
+    text = ""
+    with suppress(ModelError):  # the reader of tables takes a workbook, or says what is wrong
+        text = decode(read_bytes(arguments.values))
+    is_prism = extension(arguments.source) in (".prism", ".pm", ".nm", ".sm")
+    with about(arguments.values):
+        return read_reports(text, expected=is_prism or bool(request.properties))
 
 
 class _Verdict(NamedTuple):
@@ -203,7 +231,6 @@ def _audit_file(
     from exactchain.accuracy.values.files import read_tables
     from exactchain.accuracy.values.layouts import Names, Notation
     from exactchain.accuracy.values.matching import audit_tables, question_meant
-    from exactchain.formats.contents import about
 
     (flag, question), result = asked, None
     if question.shape is Shape.BY_OUTCOME:
@@ -226,18 +253,10 @@ def _as_data(
     result: "Audit", failed: list["Path"], notes: Sequence[str], arguments: argparse.Namespace
 ) -> dict[str, object]:
     from exactchain.accuracy.pairing import key_of
-    from exactchain.accuracy.result import explains, worst_of
+    from exactchain.accuracy.result import as_data
 
     data: dict[str, object] = {"correctly_rounded": result.correctly_rounded}
     if arguments.values:
         data |= {"worst": state_name(result.worst), "failed": [state_name(key_of(path)) for path in failed]}
         data |= {"judged": len(result.entries), "notes": notes}
-    if convention := worst_of(result).convention:
-        data["convention"] = convention
-    names = ["exact", "absolute_error", "relative_error", "ulps", "correct_digits"]
-    if explains(result, arguments.cause):
-        names += ["rounded_system", "input_error", "solver_error"]
-    for name in names:
-        with suppress(UndefinedError):
-            data[name] = answer_text(getattr(result, name))
-    return data
+    return data | as_data(result, arguments.cause)

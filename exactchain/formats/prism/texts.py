@@ -36,12 +36,12 @@ class Texts:
         return NOUNS[type_of(parse_model(self.model, self.model_file))]
 
     @property
-    def titles(self) -> list[str]:
-        """The name of each property, or else its text."""
+    def formulas(self) -> dict[str, str]:
+        """The text of each property, by its name or else by that text."""
         require_libraries()
         from exactchain.formats.prism.parsing import parse_properties
 
-        return [one.title for one in parse_properties(self.properties, self.properties_file)[1]]
+        return {one.title: one.text for one in parse_properties(self.properties, self.properties_file)[1]}
 
     def build(
         self, constants: Mapping[str, object], asked: Sequence[str | None], stop_early: bool

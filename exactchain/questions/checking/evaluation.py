@@ -58,6 +58,13 @@ class Check:
             'filter(max, ..., "init"); or min, avg or range'
         )
 
+    def span(self) -> tuple[Scalar, Scalar]:
+        """Return the least and the greatest value in an initial state. A range is returned as it is."""
+        values = self._answers(self.subject.starts)
+        if self.term.kind == "bool":
+            raise ModelError(f"{self.name} is true or false, and has no range")
+        return values[0] if self.term.kind == "range" else (STRICT["min"](*values), STRICT["max"](*values))
+
     def everywhere(self) -> list[Scalar]:
         """Return the value in each state."""
         return self._answers(self._all)
