@@ -17,8 +17,14 @@ from exactchain.linalg.methods import SMALL, THIN_DEGREE
 from exactchain.linalg.residues import solve_by_residues
 from exactchain.linalg.row_arrays import SAFE, Indices, RowArrays, by_row
 
+# Risk battles with answers of 2,900 / 4,400 / 6,600 bits take 73 / 166 / 710 ms by residues, and otherwise
+# 142 / 338 / 826.
 RESIDUE_BITS = 6000
-LIFTED_BITS = 3000
+# Small components are lifted all at once while the answer is short. Crowds (104,512 states, under 130 bits) takes
+# 100 ms so, and otherwise 400; rings in a row with 1,800 / 3,200 bits take 21 / 42 ms, and otherwise 7 / 11.
+LIFTED_BITS = 1000
+# A line of 30,000 / 100,000 / 1,000,000 states takes 15 / 50 / 620 ms in slabs, and otherwise 21 / 62 / 1,310. The
+# attempt is wasted on most shapes, so it waits until the gain is large.
 SLABS_FROM = 100_000
 
 Plain: TypeAlias = Callable[[Equations, Vector], Value]

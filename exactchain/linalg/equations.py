@@ -14,9 +14,14 @@ if TYPE_CHECKING:
     from exactchain.arithmetic.functions import FunctionField
     from exactchain.linalg.row_arrays import RowArrays
 
-# Entries from which arrays are the quicker, once NumPy and SciPy are loaded; and from which they repay the loading.
+# Entries from which arrays are the quicker. At 1,000, in arrays / in lists, a ruin takes 3.8 / 5.5 ms, a grid
+# 4.4 / 6.1, a maze 4.5 / 7.3, snakes and ladders 4.6 / 3.9 and a Risk battle 2.7 / 1.5.
 ARRAYS_FROM = 1000
+# Loading NumPy and SciPy takes about 0.5 s, in which lists get through this many entries with short numbers.
 LOADING_FROM = 400_000
+# A PRISM model has loaded NumPy, and its rows would have to be unpacked. Zeroconf, a game of 89,586 states, takes
+# 3 s from its file in arrays and 6 s in lists.
+_WITH_NUMPY = 4
 
 
 _Key: TypeAlias = Iterable[tuple[tuple[int, ...], int]]  # a polynomial's terms
@@ -35,7 +40,8 @@ class Vector(NamedTuple):
 
 def suits_arrays(entries: int) -> bool:
     """Return whether work on so many entries is quicker in arrays, counting the import of their libraries."""
-    least = ARRAYS_FROM if "scipy.sparse" in sys.modules else LOADING_FROM
+    loading = LOADING_FROM // (_WITH_NUMPY if "numpy" in sys.modules else 1)
+    least = ARRAYS_FROM if "scipy.sparse" in sys.modules else loading
     return entries >= least and bool(optional("scipy"))
 
 
@@ -101,6 +107,11 @@ class Rows:
     def stored_arrays(self) -> "RowArrays | None":
         """`arrays` if they have been made already, for work that would not repay making them."""
         return vars(self).get("arrays")
+
+    @property
+    def suited_arrays(self) -> "RowArrays | None":
+        """`arrays` if SciPy is there, and worth loading for them. Rows that began as arrays may be few."""
+        return self.arrays if self.arrays and suits_arrays(len(self.arrays.columns)) else None
 
     def __len__(self) -> int:
         return self._size

@@ -18,6 +18,7 @@ from exactchain.progress import Progress
 
 _WIDEST = 31  # bits of a modulus, so that the product of two residues fits an int64
 _NARROWEST = 18  # below this, wide moduli and weights cut in two are less work than narrow ones
+# Risk battles with 90 / 150 / 210 entries a level take 6.3 / 13 / 23 ms here, and otherwise 7.5 / 19 / 33.
 ENTRIES_A_LEVEL = 100
 _RESIDUES = 1 << 24  # held at once: 128 MB
 _FEW_PRODUCTS = 15_000  # SciPy takes 0.7 ns for each and NumPy 2.5, but a SciPy matrix takes 0.03 ms to make

@@ -72,11 +72,12 @@ class Solution:
         """Return `dot` by the methods in arrays, which find no other value, if it is the first thing asked."""
         rows = self.equations.rows
         with self._lock:
-            if self._first is None and self._values is None and rows.is_stochastic and rows.arrays:
+            is_first = self._first is None and self._values is None
+            if is_first and rows.is_stochastic and (arrays := rows.suited_arrays):
                 from exactchain.linalg.array_methods import weighted_sum
 
                 value = weighted_sum(
-                    self.equations, rows.arrays, weights, lambda rest, own: Solution(rest).dot(own)
+                    self.equations, arrays, weights, lambda rest, own: Solution(rest).dot(own)
                 )
                 self._first = weights, value
             return self._first[1] if self._first and self._first[0] == weights else None

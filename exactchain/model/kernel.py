@@ -36,7 +36,7 @@ class Kernel(Rows):
 
     def traps(self, origins: Collection[int], target: Collection[int]) -> list[list[int]]:
         """Return the closed classes in which play from `origins` can be caught without entering `target`."""
-        if arrays := self.stored_arrays:
+        if self.stored_arrays and (arrays := self.suited_arrays):
             from exactchain.graph.array_search import closed_classes
 
             return closed_classes(arrays.starts, arrays.columns, origins, target)

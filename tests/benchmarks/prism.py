@@ -1,5 +1,6 @@
 """The published PRISM models in ../shared/prism: every answer, and whole processes beside Storm's exact engine."""
 
+import compileall
 import json
 import os
 import re
@@ -101,6 +102,7 @@ def answers(cap):
 
 
 def report(cap):
+    compileall.compile_dir(ROOT / "exactchain", quiet=1)  # as an installed copy is
     steady = []
     for run in runs():
         names = [name for name, text in formulas(run).items() if re.search(r"^S|\[\s*S\s*\]", text)]

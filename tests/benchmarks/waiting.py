@@ -1,5 +1,6 @@
 """What a user waits for besides the solver: the imports of a first large solve, and the answer to Ctrl-C."""
 
+import compileall
 import signal
 import subprocess
 import sys
@@ -23,6 +24,7 @@ print("numpy" in sys.modules)
 
 
 def cold(cap):
+    compileall.compile_dir(ROOT / "exactchain", quiet=1)  # as an installed copy is
     heading("From the rules, in a new process", "First time (s)", "Second time (s)", "Loads NumPy")
     for name in [*workloads.STANDARD, "random_maze_3000"]:
         runs = [

@@ -125,3 +125,15 @@ def test_other_commands_import_neither_library():
     script = "import sys; from exactchain.cli import main; main(['solve', '[1/2 1/2; 0 1]', '--start', '0']);"
     script += "assert not {'lark', 'numpy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_the_extra_prism_is_enough_by_itself():
+    """A loaded model's rows are NumPy's arrays, which must not lead to the methods that need SciPy."""
+    script = (
+        "import sys; sys.modules.update(scipy=None, flint=None); from exactchain import load\n"
+        f"ruin = load({write(RUIN)!r}, constants={{'N': 800, 'p': '1/2'}})\n"
+        "print(ruin.probability(ruin.labels['rich']), ruin.check('T=? [ F \"over\" ]'), len(ruin.long_run()))\n"
+        f"print(load({write(ROADS, 'roads.prism')!r}).check('Pmax=? [ F s=3 ]'))"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert run.stdout.split() == ["1/800", "799", "2", "1/4"], run.stderr

@@ -72,3 +72,17 @@ def test_the_small_published_answers(command):
             assert out and json.loads(out)["properties"] == run["answers"], (run["model"], err)
             checked += 1
     assert checked > 40
+
+
+def test_rounding_among_many_ties_does_not_send_a_game_to_the_slow_solver(command, monkeypatch):
+    need_module("scipy")
+    folder, constants = shared_folder("prism"), {"N": "20", "K": "4", "reset": "false"}
+    [run] = [
+        run for run in json.loads((folder / "answers.json").read_text()) if run["constants"] == constants
+    ]
+    monkeypatch.setattr("exactchain.analysis.games.induction.solve_plainly", lambda *_: pytest.fail("plain"))
+    flags = [f"--set={name}={value}" for name, value in constants.items()]
+    _, out, _ = command(
+        "solve", folder / run["model"], "--properties", folder / run["properties"], *flags, "--json"
+    )
+    assert json.loads(out)["properties"] == run["answers"]

@@ -9,7 +9,7 @@ from exactchain.analysis import games
 from exactchain.analysis.checking.system import System, as_rows
 from exactchain.analysis.games.objective import Objective
 from exactchain.arithmetic.fields import Element, Value
-from exactchain.linalg.equations import Equations, Rows
+from exactchain.linalg.equations import Equations, Rows, Vector
 from exactchain.linalg.row_arrays import Indices, Integers, Mask, RowArrays, owners_of, starts_of
 from exactchain.linalg.solution import Solution
 from exactchain.model.coded import Coded
@@ -79,8 +79,9 @@ class Part:
         paid = None if constants is None else constants.tolist()
         if self._rows.size == self.size:
             solution = Solution(Equations(self.kernel, known, paid and paid + [0] * len(known), scale))
-            if len(unknown) > 1:
-                solution.solve(unknown)
+            if len(unknown) == 1:
+                return lambda i: solution.dot(Vector({i: self._field.one}, self._field.one))
+            solution.solve(unknown)
             return solution.value
         known = {i: int(x) for i, x in known.items()}
         target = frozenset(i for i, x in known.items() if x == (paid is None))

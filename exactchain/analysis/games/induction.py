@@ -16,6 +16,8 @@ from exactchain.linalg.equations import suits_arrays
 from exactchain.model.models import GameModel
 from exactchain.progress import Progress
 
+# Than a chain's entry, a game's is so much dearer. Pig with 200 / 744 / 1,984 entries takes 3.6 / 6.2 / 9.1 ms in
+# arrays and 2.6 / 6.6 / 25 in lists; with no cycles, arrays lose 2 ms at those sizes.
 _DEARER = 2
 _CHUNK = 4096  # states between looks at the clock
 

@@ -148,7 +148,9 @@ class Batch:
         places = np.arange(len(rows)) + rows + 1
         entries, indices = np.full(starts[-1], _DIAGONAL), np.empty(starts[-1], np.int32)
         entries[places], indices[places], indices[starts[:-1]] = -chances, columns, self._owners
+        seen, is_alone = set(), bool((self._signs == self._signs[0]).all())
         for done in range(_ROUNDS):
+            seen.add((done >= _TOGETHER, hash(picks.tobytes())))
             own, taken = entries_of(starts, picks)
             factors = _factorised(
                 sparse.csc_array((entries[taken], indices[taken], own.astype(np.int32)), (size, size))
@@ -165,6 +167,10 @@ class Batch:
                     gains = replies
                 better = np.where(gains, best, better)
                 ahead = worth[better]
+            # Among ties that are worth about 0, rounding can lead in a circle. The exact comparison settles them.
+            is_circle = (done >= _TOGETHER, hash(better.tobytes())) in seen
+            if is_circle and (done >= _TOGETHER or is_alone):
+                return picks, factors, values
             picks = better
         raise Unsuited
 
