@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import math
 import os
 import re
 import resource
@@ -10,11 +11,12 @@ import subprocess
 import sys
 from statistics import geometric_mean
 
-from tests.benchmarks.measure import Timing, agree, heading, in_turns, row, seconds, speedup
+from tests.benchmarks.measure import Timing, agree, heading, row, seconds, speedup
 from tests.support.needs import ROOT, SHARED
 
 FOLDER = SHARED / "prism"
 TIMED = range(50_000, 1_000_001)  # states
+QUICK = 4  # seconds, under which a process is timed twice
 STEADY_FROM = 500  # states, from which a steady-state question is timed as well
 
 
@@ -115,7 +117,12 @@ def report(cap):
         heading(kind, "States", "Storm (s)", "exactchain (s)", "Speed-up")
         ratios = []
         for run in chosen:
-            theirs, mine = in_turns(lambda run=run: storm(run, cap), lambda run=run: ours(run), rounds=2)
+            mine = ours(run)
+            theirs = storm(run, max(cap, math.ceil(mine.seconds)))  # so that a cap never looks like a loss
+            if mine.seconds < QUICK:
+                mine = min(mine, ours(run), key=lambda timing: timing.seconds)
+            if theirs.seconds < QUICK:
+                theirs = min(theirs, storm(run, cap), key=lambda timing: timing.seconds)
             agree(title(run), theirs, mine)
             ratios.append(theirs.seconds / mine.seconds)
             row(title(run), f"{run['states']:,}", seconds(theirs), seconds(mine), speedup(theirs, mine))

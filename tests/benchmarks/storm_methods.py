@@ -206,8 +206,8 @@ SECTION = """\
 Each of Storm's floating-point methods answers {questions} questions about {families} families of the
 Quantitative Verification Benchmark Set (Hartmanns, Klauck, Parker, Quatmann and Ruijters, TACAS 2019; CC-BY
 4.0). Unlike the families above, most are models of real protocols. Each answer is audited against the published
-exact one, which exactchain also finds from the [PRISM source](prism.md). Digits are as in [an
-audit](auditing.md), and 16 stands for a correctly rounded float.
+exact one, which exactchain also finds from the [PRISM source](prism.md). Digits are as in
+[an audit](auditing.md), and 16 stands for a correctly rounded float.
 
 {summary}
 
@@ -230,9 +230,10 @@ python -m tests.benchmarks.storm_methods
 ```
 
 It takes each family's smallest model and its largest of up to {states:,} states. It leaves out verdicts and
-step bounds, which need no equations. "Topological" is Storm's default; the other rows change only the method.
-Each has {seconds} s of CPU time, and "Failed" is an exception or a crash. Only the methods called interval,
-sound and optimistic promise the precision. Value iteration and the like stop when an iteration changes little.
+step bounds, which need no equations. "Topological" is Storm's default. The other rows force a method, even
+where Storm would not choose it: the failures on polling and tandem are in steady-state equations. Each has
+{seconds} s of CPU time, and "Failed" is an exception or a crash. Only the interval, sound and optimistic
+methods promise the precision. Value iteration and the like stop when an iteration changes little.
 
 Measured on {machine}.
 """
