@@ -114,6 +114,11 @@ def test_a_property_selects_its_result(audited, log, flags, value):
     assert (status, data["exact"], len(data["results"])) == (0, value, 1)
 
 
+def test_a_log_that_was_copied_from_a_terminal(audited):
+    text = STORM_LOG.replace("Result", "\x1b[32mResult\x1b[0m").replace(" [", "\N{NO-BREAK SPACE}[")
+    assert audited(text)[:2] == audited(STORM_LOG)[:2]
+
+
 def test_the_verdicts_in_words(command):
     _, out, _ = command("audit", write(RUIN), "--values", write(PRISM_LOG, "run.log"))
     rows = [" ".join(line.split()) for line in out.splitlines()]
@@ -128,6 +133,7 @@ EXPERIMENTS = [
     "N\tResult\n3\t0.21052631578947367\n4\t0.13\n",
     "N, Result\n3, 0.21052631578947367\n4, 0.13\n",
     "N;Result;\n\n3;0,21052631578947367;\n4;0,13;\n;;\n",
+    "```\nRESULT,N\n0.21052631578947367,3\n0.13,4\n```\n",
     "N  Result\n3  0.21052631578947367\n4  0.13\n",
     "Property,N,k,Result\nwin,3,,0.21052631578947367\nwin,4,,0.13\nProperty_3,4,3,0.744\n",
     f'"win": {RICH}:\nN\tResult\n3\t0.21052631578947367\n4\t0.13\n\nP=? [ F<=3 x=0 ]:\nN\tResult\n4\t0.744\n',

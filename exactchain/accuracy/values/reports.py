@@ -19,6 +19,7 @@ _STORM_CONSTANTS = re.compile(
 _COMMENT = re.compile(r"// ?RESULT(?: \((.*?)\))?: (.*)")
 _NAMED = re.compile(r'"([^"]*)" ?: (.*)')
 _AXES = re.compile(r"((?:\w+=[^,]+, ?)*)(?:(\w+)\\)?(\w+)")  # of a matrix: N=2, rows\columns
+_PASTED = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)  # a terminal's colours, and a code fence
 _BOUND = re.compile(r"\(\+/- ([0-9.eE+-]+)")
 # How Storm prints what PRISM's notation spells otherwise.
 _SPELLINGS = [
@@ -52,6 +53,7 @@ def read_reports(text: str, *, expected: bool) -> list[Report]:
 
     A table could also hold a value for each state, so it is read here only if results are `expected`.
     """
+    text = _PASTED.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     lines = list(content_lines(text))
     if any(_PRISM.match(line) or _STORM.fullmatch(line) or _RESULT.match(line) for _, line in lines):
         return _from_log(lines)
@@ -122,8 +124,8 @@ def _from_tables(text: str) -> Iterator[Report]:
             axes, header = _AXES.fullmatch(heading), []
             about = about if axes else _name_and_formula(heading)
             is_results = is_results or "[" in heading or "\\" in heading or bool(axes and line.endswith(":"))
-        elif cells[-1] == "Result" and "state" not in map(str.lower, cells):
-            axes, header, is_results = None, cells, True
+        elif {"result", "state"}.intersection(map(str.lower, cells)) == {"result"}:
+            axes, header, is_results = None, ["Result" if x.lower() == "result" else x for x in cells], True
         elif axes and not header:
             header = [cell for cell in cells if cell]
         elif axes and (is_results or len(cells) == len(header) > 1):
@@ -133,9 +135,9 @@ def _from_tables(text: str) -> Iterator[Report]:
                 yield _with_value(Report(number, *about, {**fixed, axes[3]: across}), cell)
         elif is_results:
             _check_width(cells, header or ["Result"], number)
-            constants = {name: cell for name, cell in zip(header[:-1], cells) if cell}
-            named = (constants.pop("Property"), "") if "Property" in constants else about
-            yield _with_value(Report(number, *named, constants), cells[-1])
+            row = {name: cell for name, cell in zip(header or ["Result"], cells) if cell}
+            value, named = row.pop("Result", ""), (row.pop("Property"), "") if "Property" in row else about
+            yield _with_value(Report(number, *named, row), value)
 
 
 def _cells(line: str) -> list[str]:
