@@ -219,7 +219,7 @@ SMALLER = {
     "random_maze_300": lambda: random_maze(300),
 }
 LARGER = {
-    "shut_the_box_14": lambda: shut_the_box(14),
+    "shut_the_box_14": lambda: shut_the_box(14, dice=3),
     "shut_the_box_16": lambda: shut_the_box(16, dice=3),
     "roulette_ruin_8000": lambda: ruin(8000),
     "haddad_monmege_3000": lambda: haddad_monmege(3000),

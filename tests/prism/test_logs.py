@@ -219,7 +219,7 @@ def test_a_property_that_is_spelt_otherwise_must_have_the_same_value(audited):
         (PRISM_LOG, ["--property", "lose"], "no result for 'lose'. Its properties are 'win', 'length'"),
         (PRISM_LOG, ["--steps"], "Choose with --property"),
         (EXPERIMENTS[0], ["--set", "p=0.4"], "does not say which property its results are for"),
-        (EXPERIMENTS[4], ["--set", "p=0.4"], "line 2: it does not say what the property 'win' is"),
+        (EXPERIMENTS[5], ["--set", "p=0.4"], "line 2: it does not say what the property 'win' is"),
         ("N,Result\n3,0.2,7\n", ["--property", RICH], "line 2: it has 3 cells"),
         ("Result: __import__('os')", [*FIXED, "--property", RICH], "line 1: "),
         ("Result: true", [*FIXED, "--property", RICH], "is a number"),
