@@ -61,7 +61,7 @@ class Certificate:
 
 
 def _not_in_lean() -> NoReturn:
-    raise not_covered("the extremum of a formula")
+    raise not_covered("this answer")
 
 
 class Proof:

@@ -10,12 +10,16 @@ import pytest
 import sympy
 
 from exactchain import (
+    Branching,
     CertificateError,
     Chain,
     ContinuousChain,
     Game,
     ModelError,
+    Simultaneous,
     gallery,
+    matrix_game,
+    maximize,
     prove,
     verify,
 )
@@ -287,6 +291,11 @@ def test_the_manual_quotes_the_file():
 
 
 P = sympy.Symbol("p")
+PENNIES = Game.explore(
+    lambda _: Simultaneous({(a, b): {"win" if a == b else "lose": 1} for a in "HT" for b in "HT"}),
+    start="toss",
+    stop=["win", "lose"],
+)
 RATES = ContinuousChain({"up": {"down": 1}}, start="up", stop=["down"])
 
 
@@ -303,6 +312,10 @@ RATES = ContinuousChain({"up": {"down": 1}}, start="up", stop=["down"])
         (lambda: prove(WEATHER).long_run(), "no Lean proof of long_run"),
         (lambda: prove(CONTEST).min_steps(), "no Lean proof of min_steps .the fewest"),
         (lambda: prove(RATES).probability("down"), "no Lean proof of probability.* continuous"),
+        (lambda: prove(PENNIES).max_probability("win"), "no Lean proof of .* players choose at once"),
+        (lambda: prove(matrix_game([[1, 0], [0, 1]])).value(), "no Lean proof of game_value"),
+        (lambda: prove(Branching({0: "1/4", 2: "3/4"})).extinction(), "no Lean proof of extinction"),
+        (lambda: prove(maximize(P * (1 - P), P, over=(0, 1))), "no Lean proof of the extremum"),
         (lambda: prove(gallery.gamblers_ruin(p=P)).expected_steps(), r"has symbols \(p\)"),
         (lambda: prove(DUEL).expected_reward({"aim": P}), r"has symbols \(p\)"),
         (lambda: prove(DUEL).expected_reward({"aim": 1}, on_moves={("aim", "hit"): -1}), "one sign.*'aim'"),

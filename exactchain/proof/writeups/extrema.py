@@ -33,6 +33,7 @@ from exactchain.proof.document import (
     listing,
     math,
 )
+from exactchain.proof.lean.theorems import not_covered
 from exactchain.proof.notation import Notation, subscripted
 from exactchain.proof.options import Options
 from exactchain.proof.result import Proof
@@ -47,7 +48,13 @@ def extremum_proof(extremum: Extremum, options: Options) -> Proof:
     """Return the proof that a formula's best value is what was found. It takes the formula as given."""
     if options != Options(title=options.title, rules=options.rules, detail=options.detail):
         raise ModelError("the proof of an extremum has no states or code. It takes title= and rules=")
-    return Proof(extremum.value, lambda: _Writer(working_of(extremum)).document(options), _no_certificate)
+    return Proof(
+        extremum.value, lambda: _Writer(working_of(extremum)).document(options), _no_certificate, _no_lean
+    )
+
+
+def _no_lean() -> NoReturn:
+    raise not_covered("the extremum of a formula")
 
 
 def _no_certificate() -> NoReturn:
