@@ -160,7 +160,9 @@ class Batch:
             for sweep in range(_SWEEPS):
                 worth = self.constants + _sums(rows, chances * ahead[columns], count)
                 best = self.best(worth)
-                gains = (worth[best] - worth[better]) * self._signs[best] > _NOISE * abs(worth[better])
+                sizes = abs(self.constants) + abs(worth - self.constants)  # the two parts may cancel
+                noise = _NOISE * np.maximum(sizes[best], sizes[better]) + _UNDERFLOW
+                gains = (worth[best] - worth[better]) * self._signs[best] > noise
                 if not sweep and not gains.any():
                     return picks, factors, values
                 if done >= _TOGETHER and (replies := gains & (self._signs[best] < 0)).any():
