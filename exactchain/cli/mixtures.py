@@ -106,13 +106,14 @@ def _from_file(path: str, actions: Actions, arguments: argparse.Namespace) -> ob
     from exactchain.accuracy.values.axes import side
     from exactchain.accuracy.values.files import read_tables
     from exactchain.accuracy.values.layouts import Names, Notation
-    from exactchain.formats.contents import about
+    from exactchain.formats.contents import about, read_bytes
 
     names = Names(actions, partial(read_key, actions))
     notation = Notation(arguments.values_decimal, FORMATS.get(arguments.dtype))
     found, problem = [], ModelError("it is not one row or one column of probabilities")
     with about(path):
-        tables = [t for t in read_tables(path, names, arguments.values_sheet, notation) if not t.fault]
+        data = read_bytes(path)
+        tables = [t for t in read_tables(data, names, arguments.values_sheet, notation) if not t.fault]
         for table in (own for t in tables for own in (t, t.transposed()) if set(map(len, own.cells)) == {1}):
             try:
                 keys = side(table.rows, len(table.cells), names, actions, "probability")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from fractions import Fraction
 
 import pytest
@@ -184,3 +185,12 @@ def test_damaged_values_are_refused_by_line(command, tmp_path, content, message)
 def test_bare_values_are_refused_when_their_order_is_in_doubt(command, tmp_path):
     line = ["gamblers-ruin", "--set", "stake=1", "--set", "goal=2", "--target", 2]
     assert "Put its state in front" in audit_file(command, tmp_path, "0\n0.5\n1\n", *line)[2]
+
+
+def test_the_values_may_come_through_a_pipe(command):
+    reading, writing = os.pipe()
+    os.write(writing, b"0.5\n0.5\n")
+    os.close(writing)
+    status, out, _ = command("audit", "[1/2 1/2; 1/2 1/2]", "--stationary", "--values", f"/dev/fd/{reading}")
+    os.close(reading)
+    assert (status, "All 2 values are exactly right" in out) == (0, True)

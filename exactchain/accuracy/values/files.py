@@ -6,8 +6,7 @@ import re
 from exactchain.accuracy.values.layouts import Cell, Names, Notation, Table, tables_of
 from exactchain.accuracy.values.valuations import valuation_table
 from exactchain.errors import ModelError
-from exactchain.files import PathLike
-from exactchain.formats.contents import content_lines, decode, quoted, read_bytes
+from exactchain.formats.contents import content_lines, decode, quoted
 from exactchain.formats.libraries.npy import read_array
 from exactchain.formats.registry import READERS
 from exactchain.formats.tables.cells import looks_numeric
@@ -26,9 +25,8 @@ _FRAMING = re.compile(  # R's prompt, a tibble's types, what pandas prints aroun
 _ELIDED = re.compile(r"(?:^ *| {2})\.\.\.?(?: {2}| *$)|^ \[ reached getOption", re.MULTILINE)
 
 
-def read_tables(path: PathLike, names: Names, sheet: str | None, notation: Notation) -> list[Table]:
+def read_tables(data: bytes, names: Names, sheet: str | None, notation: Notation) -> list[Table]:
     """Return each way of reading a file that accounts for its cells."""
-    data = read_bytes(path)
     if data.startswith(READERS["xlsx"].signature):
         return tables_of(_sheet(data, sheet), names, notation._replace(decimal=notation.decimal or "."))
     if sheet is not None:

@@ -15,7 +15,8 @@ from exactchain.cli.sources import add_source_arguments, load_source
 from exactchain.cli.states import read_key, read_state
 from exactchain.errors import ModelError
 from exactchain.files import extension
-from exactchain.formats.contents import about
+from exactchain.formats.contents import about, decode, read_bytes
+from exactchain.formats.registry import READERS
 from exactchain.model.answers import ByState
 from exactchain.model.models import GameModel
 from exactchain.model.naming import mention_some, state_name
@@ -88,12 +89,11 @@ def run(arguments: argparse.Namespace) -> int:
     limits = {name: text for name, text in limits.items() if text is not None}
     for text in limits.values():
         read_tolerance(text)
-    request = Request.read(arguments)
-    if (
-        arguments.values is not None
-        and arguments.policy is None
-        and (reports := _reports(request, arguments))
-    ):
+    request, content = Request.read(arguments), b""
+    if arguments.values is not None:
+        with about(arguments.values):
+            content = read_bytes(arguments.values)  # just once, since it may be a pipe
+    if content and arguments.policy is None and (reports := _reports(content, request, arguments)):
         from exactchain.cli.logs.judging import audit_reports
 
         return audit_reports(reports, request, arguments, limits)
@@ -105,7 +105,7 @@ def run(arguments: argparse.Namespace) -> int:
     asked = request.only(model.noun)
     verdicts = []
     if arguments.value is not None or arguments.values is not None:
-        verdicts.append(_on_values(model, request, asked, arguments, limits))
+        verdicts.append(_on_values(model, request, asked, content, arguments, limits))
     if arguments.policy is not None:
         verdicts.append(_on_policy(model, asked.question, arguments, limits))
     passed = all(verdict.passed for verdict in verdicts)
@@ -118,15 +118,14 @@ def run(arguments: argparse.Namespace) -> int:
     return int(not passed)
 
 
-def _reports(request: Request, arguments: argparse.Namespace) -> "list[Report]":
+def _reports(content: bytes, request: Request, arguments: argparse.Namespace) -> "list[Report]":
     """Return what --values holds, if it is a model checker's log or file of results."""
     from exactchain.accuracy.values.reports import read_reports
-    from exactchain.formats.contents import decode, read_bytes
 
     text = ""
     with suppress(ModelError):  # the reader of tables takes a workbook, or says what is wrong
-        text = decode(read_bytes(arguments.values))
-    is_prism = extension(arguments.source) in (".prism", ".pm", ".nm", ".sm")
+        text = decode(content)
+    is_prism = extension(arguments.source) in READERS["prism-language"].extensions
     with about(arguments.values):
         return read_reports(text, expected=is_prism or bool(request.properties))
 
@@ -183,7 +182,12 @@ def _on_policy(
 
 
 def _on_values(
-    model: Model, request: Request, asked: Asked, arguments: argparse.Namespace, limits: Mapping[str, str]
+    model: Model,
+    request: Request,
+    asked: Asked,
+    content: bytes,
+    arguments: argparse.Namespace,
+    limits: Mapping[str, str],
 ) -> _Verdict:
     from exactchain.accuracy.pairing import key_of
     from exactchain.accuracy.result import by_convention, failures, verdict_on, worst_of
@@ -193,7 +197,7 @@ def _on_values(
         question, result = asked.question, _audit_value(model, asked, arguments)
     else:
         implied = not (request.flags or request.target or request.avoid)
-        question, result, notes = _audit_file(model, asked, arguments, implied)
+        question, result, notes = _audit_file(model, asked, content, arguments, implied)
     failed, rule = failures(result, limits)
     conventional = set(by_convention(result)).intersection(failed)
     if arguments.json:
@@ -224,7 +228,7 @@ def _audit_value(model: Model, asked: Asked, arguments: argparse.Namespace) -> "
 
 
 def _audit_file(
-    model: Model, asked: Asked, arguments: argparse.Namespace, implied: bool
+    model: Model, asked: Asked, content: bytes, arguments: argparse.Namespace, implied: bool
 ) -> tuple[Question, "Audit", Sequence[str]]:
     """Return the question that the file answers, its audit, and notes on how it was read."""
     from exactchain.accuracy.precision import FORMATS
@@ -241,7 +245,7 @@ def _audit_file(
         names = Names(model.space.states, partial(read_state, model))
     notation = Notation(arguments.values_decimal, FORMATS.get(arguments.dtype))
     with about(arguments.values):
-        tables = read_tables(arguments.values, names, arguments.values_sheet, notation)
+        tables = read_tables(content, names, arguments.values_sheet, notation)
     question = question_meant(question, model, tables, names, implied)
     result = result or ask(question, model, everywhere=question.shape is Shape.NUMBER)
     with about(arguments.values):
