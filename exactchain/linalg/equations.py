@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Entries from which arrays are the quicker. At 1,000, in arrays / in lists, a ruin takes 3.8 / 5.5 ms, a grid
 # 4.4 / 6.1, a maze 4.5 / 7.3, snakes and ladders 4.6 / 3.9 and a Risk battle 2.7 / 1.5.
 ARRAYS_FROM = 1000
-# Loading NumPy and SciPy takes about 0.5 s, in which lists get through this many entries with short numbers.
+# Loading NumPy and SciPy takes about 0.5 s. In lists, an entry takes from 0.2 us (Shut the Box) to 6 us (a ruin).
 LOADING_FROM = 400_000
 # A PRISM model has loaded NumPy, and its rows would have to be unpacked. Zeroconf, a game of 89,586 states, takes
 # 3 s from its file in arrays and 6 s in lists.
@@ -107,6 +107,11 @@ class Rows:
     def stored_arrays(self) -> "RowArrays | None":
         """`arrays` if they have been made already, for work that would not repay making them."""
         return vars(self).get("arrays")
+
+    @cached_property
+    def entry_count(self) -> int:
+        """How many entries are known, counted in whichever form the rows have."""
+        return len(self.stored_arrays.columns) if self.stored_arrays else sum(map(len, self.weights))
 
     @property
     def suited_arrays(self) -> "RowArrays | None":

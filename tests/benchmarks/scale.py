@@ -24,8 +24,7 @@ FAMILIES = {
 def _explore_and_solve(workload):
     chain = workload.explore()
     answer = workload.ask(chain)
-    kernel = chain._model.kernel
-    moves = len(kernel.arrays.columns) if kernel.stored_arrays else sum(map(len, kernel.columns))
+    moves = chain._model.kernel.entry_count
     return len(chain.states), moves, max(answer.numerator.bit_length(), answer.denominator.bit_length())
 
 

@@ -24,8 +24,7 @@ _CHUNK = 4096  # states between looks at the clock
 
 def solve(model: GameModel, objective: Objective) -> Optimum:
     """Return every state's value and best choice."""
-    rows, stored = model.choices, model.choices.stored_arrays
-    if suits_arrays(_DEARER * (len(stored.columns) if stored else sum(map(len, rows.columns)))):
+    if suits_arrays(_DEARER * model.choices.entry_count):
         from exactchain.analysis.games.batched.game import Unsuited
         from exactchain.analysis.games.batched.solving import ArrayOptimum
 

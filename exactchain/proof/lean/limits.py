@@ -12,22 +12,17 @@ _STATIONARY_SHARE = 5  # its flows are checked all at once, so it gets a fifth o
 _INSTEAD = "A certificate (.json) can be far larger, and `exactchain verify` checks it"
 
 
-def count_moves(rows: Rows) -> int:
-    """Return how many moves are known."""
-    return len(rows.stored_arrays.columns) if rows.stored_arrays else sum(map(len, rows.weights))
-
-
 def check_size(states: int, rows: Rows, *, stationary: bool) -> None:
     """Refuse a model that has too many states or moves."""
     share, where = (_STATIONARY_SHARE, " for a stationary distribution") if stationary else (1, "")
-    for noun, size, most in (("states", states, MOST_STATES), ("moves", count_moves(rows), MOST_MOVES)):
+    for noun, size, most in (("states", states, MOST_STATES), ("moves", rows.entry_count, MOST_MOVES)):
         if size > most // share:
             raise _past(f"{most // share:,} {noun}{where}, and this model has {size:,}")
 
 
 def check_length(number: int, rows: Rows) -> None:
     """Refuse a proof that would have to compute with this number at every move."""
-    moves, digits = count_moves(rows), abs(number).bit_length() * 30103 // 100_000
+    moves, digits = rows.entry_count, abs(number).bit_length() * 30103 // 100_000
     most = min(MOST_DIGITS, MOST_WORK // max(1, moves))
     if digits > most:
         raise _past(
